@@ -4,7 +4,7 @@ READY := .venv/ready
 SWEPT ?= $(foreach name,delta_merge dbt_incremental,$(addprefix $(name):,affected_months signed_delta full_refresh))
 export UV_NATIVE_TLS := 1
 
-.PHONY: bench sweep test test-all lint microbench perf setup airflow lock
+.PHONY: bench sweep test test-all lint microbench perf profile setup airflow lock
 
 bench: $(READY)
 	@$(BIN)/poc bench $(ARGS)
@@ -24,6 +24,9 @@ microbench: $(READY)
 
 perf: $(READY)
 	@$(BIN)/python -m benchmarks.perf $(ARGS)
+
+profile: $(READY)
+	@$(BIN)/python -m benchmarks.profiling $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check
