@@ -1,5 +1,6 @@
 """Calls dbt in this process, on a copy of a project and with a profile of the harness's own."""
 
+import gc
 import json
 import tempfile
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from unittest.mock import patch
 from dbt.adapters.base import impl
 from dbt.adapters.factory import FACTORY
 from dbt.cli.main import dbtRunner
+from dbt_common.events.functions import env_scrubber
 
 from poc.runners.dbt_project import copy_project
 from poc.runners.runner import RefreshError
@@ -22,7 +24,7 @@ QUIET = [
     "--no-use-colors",
     "--no-partial-parse",
     "--log-level-file=none",
-    "--log-level=warn",
+    "--log-level=none",  # at any other level, dbt formats every event before it filters
 ]
 
 
@@ -56,6 +58,8 @@ class DbtInvoker:
             self.invoke("deps")
         self._options.append(f"--target-path={folder / 'target'}")
         self.manifest = self.invoke("parse")
+        gc.collect()
+        gc.freeze()  # a full collection of dbt's own objects would cost as much as a refresh
 
     def invoke(self, *command: str) -> Any:
         """Raises on an error. A data test that finds rows is a result, not an error."""
@@ -79,3 +83,5 @@ class DbtInvoker:
     def _listen(self, event: Any) -> None:
         if event.info.name in {"JinjaLogInfo", "JinjaLogDebug"}:
             self.logged.append(event.data.msg)
+        if event.info.level in {"warn", "error"}:
+            print(env_scrubber(event.info.msg))

@@ -23,6 +23,8 @@ from poc.runners.contender import Contender
 
 DEFAULT_TIMEOUT_S = 600.0
 START_TIMEOUT_S = 300.0
+# Run as a script: dbt inspects the stack in every call, and the frames of `-m` make that slow.
+HOST = Path(__file__).with_name("host.py")
 LOG_CHARACTERS = 200_000
 NO_GOLD = "the refresh ended well and left no gold table or view"
 # dbt takes options from these, and they may point at the user's production.
@@ -89,7 +91,7 @@ class Worker:
             with theirs, self.log.open("ab") as log:
                 # -B writes no bytecode into the user's folders; -P keeps ours off the path.
                 self._process = subprocess.Popen(
-                    [sys.executable, "-BPu", "-m", "poc.runners.host", str(theirs.fileno())],
+                    [sys.executable, "-BPu", HOST, str(theirs.fileno())],
                     stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=log,
