@@ -59,6 +59,7 @@ def _play(
             worker.call(timeline.start)
             worker.refresh()
             timelines[label].append(worker.call(timeline.stop))
+            worker.gold()  # as a benchmark does, which leaves Delta's snapshot in the cache
             worker.pause()
     return timelines
 

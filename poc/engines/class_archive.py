@@ -21,9 +21,9 @@ REHEARSAL = """
         ON t.id = s.id WHEN MATCHED THEN UPDATE SET amount = total
         WHEN NOT MATCHED BY SOURCE THEN DELETE
 """
-LAYOUT_OPTIONS: list[str] = [
-    "-XX:+UseCompactObjectHeaders"
-]  # an archive fits one layout of objects
+# An archive fits one layout of objects, and one set of modules.
+LAYOUT_OPTIONS = ["-XX:+UseCompactObjectHeaders"]
+MODULE_OPTIONS = ("--add-modules=", "--add-opens=", "--enable-native-access=")
 
 
 def archive() -> Path:
@@ -63,7 +63,8 @@ def _rehearse(folder: Path) -> None:
         "-XX:SharedClassListFile=classes.txt",
         "-XX:SharedArchiveFile=classes.jsa",
     ]
-    os.execv(java(), [java(), *LAYOUT_OPTIONS, *dump, "-cp", words[words.index("-cp") + 1]])
+    alike = [*LAYOUT_OPTIONS, *(word for word in words if word.startswith(MODULE_OPTIONS))]
+    os.execv(java(), [java(), *alike, *dump, "-cp", words[words.index("-cp") + 1]])
 
 
 if __name__ == "__main__":
