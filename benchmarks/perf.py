@@ -15,6 +15,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.generating import generator_speed_up
+from poc.analysis.figures import significant
 from poc.measuring.run import RUN_FILE, Run
 from poc.reporting.terminal import note, print_table
 
@@ -40,16 +41,17 @@ class Line:
     at_least: float | None = None
     at_most: float | None = None
     unit: str = "x"
+    behind_it: str = ""
 
     def cells(self) -> list[str]:
-        measured = f"{self.value:.2f}{self.unit}"
         if self.at_least is not None:
-            target, met = f"at least {self.at_least:g}", self.value >= self.at_least
+            target, met = f"at least {self.at_least:g}{self.unit}", self.value >= self.at_least
         elif self.at_most is not None:
-            target, met = f"at most {self.at_most:g}", self.value <= self.at_most
+            target, met = f"at most {self.at_most:g}{self.unit}", self.value <= self.at_most
         else:
-            return [self.what, measured, "", ""]
-        return [self.what, measured, target + self.unit, "met" if met else "MISSED"]
+            target, met = "", True
+        verdict = target and ("met" if met else "MISSED")
+        return [self.what, f"{self.value:.2f}{self.unit}", target, verdict, self.behind_it]
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,20 @@ def seconds(run: Run, contender: str, figure: str = "p95_s") -> float:
     return getattr(result, figure)
 
 
-def speed_up(run: Run, ours: str, theirs: str) -> float:
-    return seconds(run, theirs) / seconds(run, ours)
+def fraction(above: float, below: float) -> str:
+    return f"{significant(above)} / {significant(below)} s"
+
+
+def speed_up(what: str, run: Run, ours: str, theirs: str, target: float | None = None) -> Line:
+    """With the medians' ratio too, since a few slow rounds decide a p95."""
+    slow, fast = seconds(run, theirs), seconds(run, ours)
+    typical = seconds(run, theirs, "p50_s") / seconds(run, ours, "p50_s")
+    behind_it = f"{fraction(slow, fast)}; {typical:.2f}x on the median"
+    return Line(what, slow / fast, at_least=target, behind_it=behind_it)
+
+
+def growth(what: str, after_s: float, before_s: float, limit: float) -> Line:
+    return Line(what, after_s / before_s, at_most=limit, behind_it=fraction(after_s, before_s))
 
 
 def against_the_textbook(bench: Bench) -> Iterator[Line]:
@@ -86,22 +100,20 @@ def against_the_textbook(bench: Bench) -> Iterator[Line]:
             f"textbook-{spread}", *field, EXAMPLE, POLARS, "--rows", LARGE, "--spread", spread
         )
         at = f"10M, {spread}"
-        yield Line(
-            f"delta_merge / textbook on stock settings, {at}", speed_up(run, MERGE, stock), 6
-        )
-        yield Line("  of which the implementation (same settings)", speed_up(run, MERGE, tuned), 2)
-        yield Line("  of which the engine's settings", speed_up(run, tuned, stock))
+        yield speed_up(f"delta_merge / textbook on stock settings, {at}", run, MERGE, stock, 6)
+        yield speed_up("  of which the implementation (same settings)", run, MERGE, tuned, 2)
+        yield speed_up("  of which the engine's settings", run, tuned, stock)
         for engine, ours in DBT.items():
-            gain = speed_up(run, ours, f"{TEXTBOOK_DBT}@{engine}")
-            yield Line(f"dbt_incremental / textbook model on {engine}, {at}", gain, 2)
-        yield Line(f"the example / Polars, {at}", speed_up(run, EXAMPLE, POLARS), 2)
+            what = f"dbt_incremental / textbook model on {engine}, {at}"
+            yield speed_up(what, run, ours, f"{TEXTBOOK_DBT}@{engine}", 2)
+        yield speed_up(f"the example / Polars, {at}", run, EXAMPLE, POLARS, 2)
 
 
 def the_view(bench: Bench) -> Iterator[Line]:
     field = "lakeflow_mv@spark", "lakeflow_mv@spark-stock"
     for spread in SPREADS:
         run = bench(f"view-{spread}", *field, "--rows", SMALL, "--spread", spread)
-        yield Line(f"lakeflow_mv / stock settings, 1M, {spread}", speed_up(run, *field), 4)
+        yield speed_up(f"lakeflow_mv / stock settings, 1M, {spread}", run, *field, 4)
 
 
 def at_scale(bench: Bench) -> Iterator[Line]:
@@ -110,10 +122,10 @@ def at_scale(bench: Bench) -> Iterator[Line]:
         bench(f"scale-{rows}", *signed, EXAMPLE, POLARS, "--rows", rows, "--spread", "recent")
         for rows in (SMALL, HUGE)
     )
-    yield Line("the example / Polars, 100M", speed_up(huge, EXAMPLE, POLARS), 20)
+    yield speed_up("the example / Polars, 100M", huge, EXAMPLE, POLARS, 20)
     for each in signed:
-        growth = seconds(huge, each, "p50_s") / seconds(small, each, "p50_s")
-        yield Line(f"{each}: median at 100M / at 1M", growth, at_most=1.5)
+        after, before = seconds(huge, each, "p50_s"), seconds(small, each, "p50_s")
+        yield growth(f"{each}: median at 100M / at 1M", after, before, 1.5)
     peak = huge.summary.harness_peak_memory_bytes / 1e9
     yield Line("the harness's peak memory, 100M", peak, at_most=4, unit=" GB")
 
@@ -124,8 +136,8 @@ def over_time(bench: Bench) -> Iterator[Line]:
     )
     for each in INCREMENTAL:
         durations = [sample.seconds for sample in run.of(each)]
-        ageing = median(durations[-50:]) / median(durations[:50])
-        yield Line(f"{each}: last 50 of 300 rounds / first 50", ageing, at_most=1.25)
+        after, before = median(durations[-50:]), median(durations[:50])
+        yield growth(f"{each}: last 50 of 300 rounds / first 50", after, before, 1.25)
 
 
 def the_harness(bench: Bench) -> Iterator[Line]:
@@ -156,7 +168,8 @@ def main(
     if strange := set(parts or ()) - PARTS.keys():
         raise typer.BadParameter(f"{strange.pop()} is not one of {', '.join(PARTS)}")
     lines = [*PARTS[part](Bench(out, rounds)) for part in parts or PARTS]
-    print_table(["Speed-up on p95, unless said", "Measured", "Target", ""], map(Line.cells, lines))
+    headings = ["Speed-up on p95, unless said", "Measured", "Target", "", "Behind it"]
+    print_table(headings, map(Line.cells, lines))
 
 
 if __name__ == "__main__":
