@@ -94,18 +94,24 @@ def growth(what: str, after_s: float, before_s: float, limit: float) -> Line:
 
 def against_the_textbook(bench: Bench) -> Iterator[Line]:
     stock, tuned = f"{TEXTBOOK_MERGE}@spark-stock", f"{TEXTBOOK_MERGE}@spark"
-    field = [MERGE, stock, tuned, *DBT.values(), *(f"{TEXTBOOK_DBT}@{e}" for e in DBT)]
+    ours, theirs = DBT["spark"], f"{TEXTBOOK_DBT}@spark"
     for spread in SPREADS:
-        run = bench(
-            f"textbook-{spread}", *field, EXAMPLE, POLARS, "--rows", LARGE, "--spread", spread
-        )
+        field = MERGE, stock, tuned, ours, theirs
+        run = bench(f"textbook-{spread}", *field, "--rows", LARGE, "--spread", spread)
         at = f"10M, {spread}"
         yield speed_up(f"delta_merge / textbook on stock settings, {at}", run, MERGE, stock, 6)
         yield speed_up("  of which the implementation (same settings)", run, MERGE, tuned, 2)
         yield speed_up("  of which the engine's settings", run, tuned, stock)
-        for engine, ours in DBT.items():
-            what = f"dbt_incremental / textbook model on {engine}, {at}"
-            yield speed_up(what, run, ours, f"{TEXTBOOK_DBT}@{engine}", 2)
+        yield speed_up(f"dbt_incremental / textbook model on Spark, {at}", run, ours, theirs, 2)
+
+
+def without_spark(bench: Bench) -> Iterator[Line]:
+    ours, theirs = DBT["duckdb"], f"{TEXTBOOK_DBT}@duckdb"
+    for spread in SPREADS:
+        field = ours, theirs, EXAMPLE, POLARS
+        run = bench(f"duckdb-{spread}", *field, "--rows", LARGE, "--spread", spread)
+        at = f"10M, {spread}"
+        yield speed_up(f"dbt_incremental / textbook model on DuckDB, {at}", run, ours, theirs, 2)
         yield speed_up(f"the example / Polars, {at}", run, EXAMPLE, POLARS, 2)
 
 
@@ -152,6 +158,7 @@ def the_generator(_: Bench) -> Iterator[Line]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     "textbook": against_the_textbook,
+    "duckdb": without_spark,
     "view": the_view,
     "scale": at_scale,
     "ageing": over_time,

@@ -12,11 +12,20 @@ import pyarrow.compute as pc
 from deltalake import DeltaTable
 
 
-def write_checksum(path: Path) -> None:
-    table = DeltaTable(path)
+def write_checksums(path: Path) -> None:
+    """For each commit that has none yet: one operation, such as a vacuum, may make two."""
+    latest = DeltaTable(path)
+    for version in range(latest.version(), -1, -1):
+        if (file := path / "_delta_log" / f"{version:020}.crc").exists():
+            return
+        table = latest if version == latest.version() else DeltaTable(path, version)
+        file.write_text(json.dumps(_checksum(table)) + "\n")
+
+
+def _checksum(table: DeltaTable) -> dict[str, object]:
     metadata, protocol = table.metadata(), table.protocol()
     sizes = pa.table(table.get_add_actions())["size_bytes"]
-    checksum = {
+    return {
         "tableSizeBytes": pc.sum(sizes).as_py() or 0,
         "numFiles": len(sizes),
         "numMetadata": 1,
@@ -34,5 +43,3 @@ def write_checksum(path: Path) -> None:
             "minWriterVersion": protocol.min_writer_version,
         },
     }
-    file = path / "_delta_log" / f"{table.version():020}.crc"
-    file.write_text(json.dumps(checksum) + "\n")

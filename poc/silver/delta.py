@@ -11,7 +11,7 @@ from deltalake import DeltaTable, Field, write_deltalake
 from deltalake.schema import PrimitiveType
 
 from poc.folders import file_sizes
-from poc.silver.checksum import write_checksum
+from poc.silver.checksum import write_checksums
 from poc.tickets.history import DELETED, Commit, Maintenance
 from poc.tickets.schema import connect, parquet_files
 
@@ -54,7 +54,7 @@ class LocalSilver:
             rows = self._connection.sql(WITH_MONTH.format(parquet_files(initial)))
             batches = rows.to_arrow_reader(100_000).cast(self._schema)
             write_deltalake(table, batches, mode="append", target_file_size=FILE_BYTES)
-        write_checksum(self.path)
+        write_checksums(self.path)
 
     def commit(self, commit: Commit) -> set[date | None]:
         """Applies one commit, and returns the months of its rows before and after."""
@@ -73,7 +73,7 @@ class LocalSilver:
             .when_not_matched_insert(columns, f"not source.{DELETED}")
             .execute()
         )
-        write_checksum(self.path)
+        write_checksums(self.path)
         return months
 
     def tidy(self) -> None:
@@ -85,7 +85,7 @@ class LocalSilver:
     def restore(self, version: int) -> None:
         if version != self.version:
             DeltaTable(self.path).restore(version)
-            write_checksum(self.path)
+            write_checksums(self.path)
 
     def maintain(self, step: Maintenance) -> None:
         table = DeltaTable(self.path)
@@ -106,7 +106,7 @@ class LocalSilver:
                 table.alter.set_table_properties({FEED: str(step == "feed_on").lower()})
             case _:
                 assert_never(step)
-        write_checksum(self.path)
+        write_checksums(self.path)
 
     def _touched_months(self, table: DeltaTable, changes: pa.Table) -> set[date | None]:
         files = tuple(Path(uri) for uri in table.file_uris())

@@ -17,9 +17,15 @@
 
 {% if is_incremental() %}
     {% set saved = run_query('select max(silver_version) from ' ~ this)[0][0] | int %}
+    {# The feed raises past its end. Spark skips the saved commit by the filter; DuckDB must ask. #}
+    {% set first = [saved, 2] | max %}
+    {% if target.type == 'duckdb' %}
+        {% set history = run_query("select table_history('" ~ silver ~ "', 1)")[0][0] %}
+        {% set first = [first, [saved + 1, fromjson(history)[0].version] | min] | max %}
+    {% endif %}
     {% set changed_months = run_query(
         "select event_month, max(_commit_version) from table_changes('" ~ silver ~ "', "
-        ~ [saved, 2] | max ~ ") where _commit_version > " ~ saved ~ " group by event_month"
+        ~ first ~ ") where _commit_version > " ~ saved ~ " group by event_month"
     ) %}
     {% set months = changed_months.columns[0].values() %}
     {% set version = changed_months.columns[1].values() | max | default(saved) %}
