@@ -20,6 +20,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> PocError:
     return PocError(f'unknown {kind} "{name}". Choose from: {", ".join(choices)}.')
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
 

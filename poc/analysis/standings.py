@@ -6,6 +6,7 @@ from statistics import median
 
 from poc.analysis.cost import Cost, cost
 from poc.analysis.statistics import ByRound, Interval, Ratio, paired_ratio, quantile_interval
+from poc.errors import counted
 from poc.measuring.run import Result, Run, Sample
 
 NOISY_SHARE = 0.10  # of the machine's cores, used by others while refreshes were timed
@@ -27,7 +28,7 @@ class Standing:
         full = sum(str(each.said).startswith("rebuilt") for each in self.samples)
         if self.result.engine != "databricks" or 0 < full == len(self.samples):
             return f"{self.result.contender} ({VIEW_NOTE})"
-        note = f" ({VIEW_NOTE} in {full} of {len(self.samples)} rounds)"
+        note = f" ({VIEW_NOTE} in {full} of {counted(len(self.samples), 'round')})"
         return self.result.contender + note * bool(full)
 
     @property

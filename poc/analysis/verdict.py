@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from poc.analysis.figures import compact, money, seconds
 from poc.analysis.standings import Standing, by_engine, standings
 from poc.analysis.statistics import SAMPLES_TO_BOUND_P95, paired_ratio
+from poc.errors import counted
 from poc.measuring.run import Run, Summary
 
 ENGINE_NAMES = {
@@ -60,7 +61,7 @@ def verdict(run: Run) -> Verdict:
     else:
         headline = (
             f"{where}, choose {choice.winner.label} for its smaller code:"
-            f" {summary.rounds} rounds do not prove the lead of {choice.leader.label}."
+            f" {counted(summary.rounds, 'round')} cannot prove the lead of {choice.leader.label}."
         )
     elsewhere = [
         f"On {ENGINE_NAMES[name]}, which is judged apart,"
@@ -123,7 +124,8 @@ def _reasons(choice: _Choice, summary: Summary) -> list[str]:
     winner, question = choice.winner, summary.question
     if not choice.within_limit:
         return [f"The nearest is {winner.label}, at {seconds(winner.result.p95_s)}."]
-    facts = f"It was right in all {summary.rounds} rounds, with a p95 of {seconds(_p95(winner))}"
+    rounds = "its one round" if summary.rounds == 1 else f"all {summary.rounds} rounds"
+    facts = f"It was right in {rounds}, with a p95 of {seconds(_p95(winner))}"
     if cost := winner.cost:
         facts += f" and {money(cost.usd_a_month)} a month ({cost.basis})"
         facts += f" at {question.refreshes_per_day:g} refreshes a day"

@@ -5,6 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from poc.analysis import figures
+from poc.errors import counted
 
 REPORT_FILE = "report.html"
 
@@ -18,6 +19,7 @@ _templates = Environment(
 _templates.filters |= {
     "seconds": figures.seconds,
     "count": figures.count,
+    "counted": counted,
     "size": figures.size,
     "money": figures.money,
 }

@@ -6,6 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from poc.errors import counted
 from poc.tickets.profile import Changes, Profile
 
 
@@ -21,8 +22,9 @@ def print_profile(profile: Profile) -> None:
 
 def _print_changes(console: Console, changes: Changes) -> None:
     console.print(
-        f"\nHistory from {changes.first_day} to {changes.last_day}: {changes.count:,} changes,"
-        f" {changes.commits:,} commits, {changes.rounds:,} rounds.",
+        f"\nHistory from {changes.first_day} to {changes.last_day}:"
+        f" {counted(changes.count, 'change')}, {counted(changes.commits, 'commit')},"
+        f" {counted(changes.rounds, 'round')}.",
         soft_wrap=True,
     )
     if changes.warning:

@@ -8,7 +8,7 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from poc.errors import PocError
+from poc.errors import PocError, counted
 from poc.records import Record
 from poc.tickets.history import Commit, Tickets
 from poc.tickets.profile import Profile
@@ -36,7 +36,8 @@ class Description(Record):
     @property
     def summary(self) -> str:
         changes = sum(each.changes for each in self.rounds)
-        return f"{self.rows:,} tickets, then {changes:,} changes in {len(self.rounds)} rounds"
+        played = f"{counted(changes, 'change')} in {counted(len(self.rounds), 'round')}"
+        return f"{counted(self.rows, 'ticket')}, then {played}"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class Dataset:
 
     def require_rounds(self, count: int) -> None:
         if not 0 <= count <= len(self.description.rounds):
-            raise PocError(f"the dataset has {len(self.description.rounds)} rounds, not {count}.")
+            rounds = counted(len(self.description.rounds), "round")
+            raise PocError(f"the dataset has {rounds}, not {count}.")
 
     def tickets(self, after_round: int) -> Tickets:
         self.require_rounds(after_round)

@@ -39,7 +39,7 @@ def test_a_full_refresh_that_leads_is_called_one(invented_run, poc_here):
 def test_a_tie_goes_to_the_lower_upkeep_and_names_the_unproved_lead(invented_run, poc_here):
     run = invented_run("run", {SIGNED: [*steady(1, 7), 2.01], FULL: [2.5, *[2] * 7]})
     out = poc_here("report", run).stdout
-    assert f"choose {FULL} for its smaller code: 8 rounds do not prove the lead of {SIGNED}" in out
+    assert f"choose {FULL} for its smaller code: 8 rounds cannot prove the lead of {SIGNED}" in out
     assert "too close to call" in out
     assert "does not pay" not in out
 

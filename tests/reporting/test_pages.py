@@ -62,6 +62,15 @@ def test_a_cell_of_the_matrix_opens_its_proof(poc_here, function, opened, tmp_pa
         )
 
 
+def test_one_round_of_one_contender_reads_as_such(poc_here, opened, tmp_path):
+    poc_here("bench", "examples/signed_sums.py", "--rows", "2k", "--rounds", 1, "--out", tmp_path)
+    with opened(tmp_path / "report.html") as page:
+        text = page.inner_text("main")
+    assert "1 round of generated changes" in text
+    assert "1 rounds" not in text
+    assert "rivals" not in text
+
+
 def test_a_pharmacys_name_stays_text_and_a_refund_stays_a_number(
     poc_here, function, opened, tmp_path
 ):
