@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from typing import Annotated
 
 import typer
 
@@ -17,7 +18,7 @@ from poc.runners.worker import Worker
 from poc.silver.delta import LocalSilver
 from poc.tickets.dataset import Dataset
 from poc.tickets.generator import generate
-from poc.tickets.workload import Workload
+from poc.tickets.workload import DEFAULT_CHANGES, Workload
 
 WARM_UP_ROUNDS = 4
 SMALLEST_SHARE = 0.02
@@ -25,16 +26,25 @@ SMALLEST_SHARE = 0.02
 type Seconds = dict[str, float]
 
 
-def main(contenders: list[str], rows: str = "1M", spread: str = "recent", rounds: int = 8) -> None:
+def main(
+    contenders: list[str],
+    rows: str = "1M",
+    spread: str = "recent",
+    rounds: int = 8,
+    after: Annotated[int, typer.Option(help="Rounds that age silver before the start.")] = 0,
+) -> None:
     field = resolve_all(contenders)
     if any(contender.on_spark for contender in field):
         require_spark()
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])  # so that workers find `timeline`
-    workload = {"rows": rows, "spread": spread, "rounds": WARM_UP_ROUNDS + rounds}
+    played = range(after + 1, after + WARM_UP_ROUNDS + rounds + 1)
+    workload = {"rows": rows, "spread": spread, "changes": DEFAULT_CHANGES, "rounds": played[-1]}
     with scratch() as folder, ExitStack() as stack:
         dataset = generate(Workload.model_validate(workload), folder / "dataset")
         silver = LocalSilver(folder / "silver", dataset.schema, "UTC")
         silver.create(dataset.initial)
+        for commit in [*dataset.commits(number) for number in range(1, after + 1)]:
+            silver.commit(commit)
         workers = {}
         for number, contender in enumerate(field):
             worker = Worker(folder / f"state-{number}", folder / f"scratch-{number}")
@@ -42,15 +52,15 @@ def main(contenders: list[str], rows: str = "1M", spread: str = "recent", rounds
             worker.attach(contender, silver.path, "UTC")
             worker.refresh()
             worker.pause()
-        for label, timelines in _play(dataset, silver, workers).items():
+        for label, timelines in _play(dataset, silver, workers, played).items():
             _print(label, timelines[WARM_UP_ROUNDS:])
 
 
 def _play(
-    dataset: Dataset, silver: LocalSilver, workers: dict[str, Worker]
+    dataset: Dataset, silver: LocalSilver, workers: dict[str, Worker], rounds: range
 ) -> dict[str, list[Seconds]]:
     timelines = defaultdict(list)
-    for number in range(1, len(dataset.description.rounds) + 1):
+    for number in rounds:
         note(f"Round {number}")
         for commit in dataset.commits(number):
             silver.commit(commit)
