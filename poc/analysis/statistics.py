@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binom, theilslopes
+from scipy.special import bdtr
+lazy from scipy.stats import theilslopes  # its import takes a second
 
 from poc.analysis.figures import significant
 
@@ -30,7 +31,7 @@ class Interval:
 def quantile_interval(samples: Sequence[float], quantile: float) -> Interval:
     """From order statistics. The upper end takes half the risk, or all that it needs of it."""
     ordered, count = sorted(samples), len(samples)
-    at_most = binom.cdf(np.arange(count), count, quantile)  # that the quantile is below sample i
+    at_most = bdtr(np.arange(count), count, quantile)  # that the quantile is below sample i
     too_low = 1 - at_most
     high = next((i for i in range(count) if too_low[i] <= RISK / 2), None)
     if high is None and count and quantile > 0.5 and too_low[-1] <= RISK:
