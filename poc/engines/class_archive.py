@@ -22,7 +22,7 @@ REHEARSAL = """
         WHEN NOT MATCHED BY SOURCE THEN DELETE
 """
 # An archive fits one layout of objects, and one set of modules.
-LAYOUT_OPTIONS = ["-XX:+UseCompactObjectHeaders"]
+LAYOUT_OPTIONS: list[str] = ["-XX:+UseCompactObjectHeaders"]
 MODULE_OPTIONS = ("--add-modules=", "--add-opens=", "--enable-native-access=")
 
 
